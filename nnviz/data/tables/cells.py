@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nnviz.data.dataset import Floats
 from nnviz.data.tables.columns import Column, distinct_names
-from nnviz.data.tables.layout import Layout
+from nnviz.data.tables.layout import Bulk, Layout
 from nnviz.data.tables.spelling import AMBIGUOUS, DECORATED, MISSING, MISSING_AMONG_NUMBERS, Mark, number, tidy
 
 _FEW = 10
@@ -56,8 +56,13 @@ def _read_cells(layout: Layout) -> _Cells:
         if end > numbers.shape[1]:
             more = (0, 0), (0, end)
             numbers, codes = np.pad(numbers, more), np.pad(codes, more)
-        if not isinstance(block.cells, list):
-            numbers[:, done:end] = block.cells.reshape(-1, width).T
+        if isinstance(block, Bulk):
+            numbers[:, done:end] = block.numbers
+            for j, (texts, which) in block.words.items():
+                values, places = vocabulary.read(texts)
+                numbers[j, done:end] = values[which]
+                if places is not None:
+                    codes[j, done:end] = places[which]
         else:
             # The cells of a column are alike, which makes it the quicker unit unless there are very many.
             parts = width if len(block.lines) >= width else 1
@@ -77,7 +82,8 @@ class _Vocabulary:
 
     def __init__(self, mark: Mark | None) -> None:
         self.mark = mark
-        self.codes: dict[str, int] = {}
+        #: A cell has code 0 until it is given another, so that stands for a gap.
+        self.codes = {"": 0}
 
     def read(self, texts: list[str]) -> tuple[Floats, NDArray[np.int32] | None]:
         """The numbers, with NaN for each word, and the words' codes if there are any."""

@@ -24,11 +24,12 @@ def read_delimited(content: bytes) -> Grid:
 
     unicode = encoding.lower().startswith(("ascii", "utf"))
     sample = islice((line for line in lines() if line.strip() and not is_comment(line)), _SAMPLE_LINES)
-    splitter = Splitter(lines(), _separator(list(sample)))
+    height = content.count(b"\n") or content.count(b"\r")
+    splitter = Splitter(lines(), _separator(list(sample)), height)
     return Grid(
         rows=splitter.rows(),
         rest=splitter.rest,
-        height=content.count(b"\n") or content.count(b"\r"),
+        height=height,
         spaced=splitter.separator == " ",
         notes=[] if unicode else [f"The text is not Unicode, so its encoding was guessed: {encoding}."],
     )

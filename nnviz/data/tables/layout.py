@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from statistics import mode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nnviz.data.dataset import Floats
 from nnviz.data.tables.spelling import MISSING_AMONG_NUMBERS, Mark, decimal_mark, is_number, number, tidy
 from nnviz.data.tables.table import check_size
 from nnviz.errors import NnvizError
@@ -29,22 +29,44 @@ _COMMENT = re.compile(r"\s*(```|% |// |#(?!N/A|[A-Z/0]+[!?]|(\d+|[\da-fA-F]{6})(
 
 
 class Block(NamedTuple):
-    """The numbers of some rows of one width, and their cells end to end: as texts, or as numbers if all are."""
+    """The numbers of some rows of one width, and their cells end to end."""
 
     lines: Sequence[int]
-    cells: list[str] | Floats
+    cells: list[str]
+
+
+class Bulk(NamedTuple):
+    """Rows of data whose `numbers` are read already. These have a row per column, and NaN for a gap or a word.
+
+    For each column that was read as `words`, there are its distinct texts, and each cell's place among them.
+    """
+
+    lines: range
+    numbers: NDArray[Any]
+    words: dict[int, tuple[list[str], NDArray[np.int32]]]
+
+
+class Form(NamedTuple):
+    """What the first rows foretell of the rest: which columns hold numbers, and with what decimal mark."""
+
+    numeric: list[bool]
+    mark: Mark | None
+
+    @property
+    def width(self) -> int:
+        return len(self.numeric)
 
 
 @dataclass
 class Grid:
     """A file's rows, about `height` of them. They are `spaced` if any space ends a cell, even in a title.
 
-    Once the table's width is known, `rest` may offer a quicker way through the rows that remain.
+    Once the table's form is known, `rest` may offer a quicker way through the rows that remain.
     """
 
     rows: Iterator[Row]
     height: int
-    rest: Callable[[int], Iterator[Block | Iterator[Row]]] | None = None
+    rest: Callable[[Form], Iterator[Bulk | Block | Iterator[Row]]] | None = None
     spaced: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -54,7 +76,7 @@ class Layout:
     """The `body` has about `height` rows, each of `width` cells. The header is empty if the file has none."""
 
     header: list[str]
-    body: Iterator[Block]
+    body: Iterator[Bulk | Block]
     width: int
     height: int
     mark: Mark | None
@@ -93,12 +115,12 @@ def find_layout(grid: Grid) -> Layout:
         grid.notes.append(f"Skipped {counted(len(titles), 'row')} above the table, starting with {first[:40]!r}.")
     if not header:
         grid.notes.append("There is no header, so the columns are numbered.")
-    width = typical.width
+    width, mark = typical.width, decimal_mark(cell for _, cells in sample[start:] for cell in cells)
 
-    def body() -> Iterator[Block]:
+    def body() -> Iterator[Bulk | Block]:
         yield from _in_blocks(iter(sample[start:]), typical)
-        for piece in grid.rest(width) if grid.rest else [grid.rows]:
-            if isinstance(piece, Block) and _is_all_data(piece, width):
+        for piece in grid.rest(Form(typical.numeric, mark)) if grid.rest else [grid.rows]:
+            if isinstance(piece, Bulk) or (isinstance(piece, Block) and _is_all_data(piece, width)):
                 yield piece
             else:
                 some = _in_rows(piece, width) if isinstance(piece, Block) else piece
@@ -106,7 +128,6 @@ def find_layout(grid: Grid) -> Layout:
         if comments:
             grid.notes.append(f"Skipped {counted(len(comments), 'comment')}, starting at row {comments[0][0]}.")
 
-    mark = decimal_mark(cell for _, cells in sample[start:] for cell in cells)
     return Layout(header and (header + [""] * width)[:width], body(), width, grid.height, mark)
 
 
@@ -215,14 +236,11 @@ def _holds_data(cells: list[str]) -> bool:
 
 def _is_all_data(block: Block, width: int) -> bool:
     cells = block.cells
-    if not isinstance(cells, list):
-        return True
     doubtful = np.flatnonzero(np.isin(np.array(cells[::width], "U1"), ["", *_DOUBTFUL]))
     return all(_holds_data(cells[n * width : (n + 1) * width]) for n in doubtful.tolist())
 
 
 def _in_rows(block: Block, width: int) -> Iterator[Row]:
-    assert isinstance(block.cells, list)
     return ((line, block.cells[n * width : (n + 1) * width]) for n, line in enumerate(block.lines))
 
 

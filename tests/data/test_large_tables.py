@@ -1,0 +1,50 @@
+"""A large table is read by quicker means than a small one, and must come out the same."""
+
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nnviz.data.tables import bulk, read_table, splitting
+from nnviz.errors import NnvizError
+
+NUMBERS = ["0", "007", "255", "9" * 20, "-0", "+2", "1.5", "1,5", "1.234", ".5", "1e3", " 5", "5 ", '"5"', "0x10"]
+GAPS = ["", " ", "NA", "nan", "-nan", "?", "#N/A", "-", '""', "inf", "1e999"]
+WORDS = ["red", "Red", "a b", "true", "2020-01-01", "é", "# note", "#12", "Total"]
+QUOTES = ['"a"', '"a,b"', '"a;b"', '"a\nb"', 'a"b"', '"a"b', '"a""b"', ' "a"', '"1"2', '"']
+ROWS = st.lists(st.sampled_from(NUMBERS + GAPS + WORDS + QUOTES), min_size=2, max_size=4)
+STARTS = [(",", ["1", "2", "3"]), (",", ["1.5", "2", "red"]), (";", ["red", "1,5", "2"]), ("\t", ["1.5", "2", "3"])]
+
+
+def reading(path):
+    try:
+        table = read_table(path)
+    except NnvizError as error:
+        return str(error)
+    return table.notes, [(column.name, column.kind, column.fault, column.cells()) for column in table.columns]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(STARTS), st.lists(ROWS.map(lambda row: row[:3]) | ROWS, max_size=2))
+def test_a_table_reads_the_same_in_bulk_as_cell_by_cell(tmp_path_factory, start, odd_rows):
+    separator, usual = start
+    path = tmp_path_factory.getbasetemp() / "table.csv"
+    rows = [["a", "b", "c"], *[usual] * 230, *odd_rows, usual]
+    path.write_text("".join(separator.join(row) + "\n" for row in rows), encoding="utf-8")
+    with patch.object(bulk, "whole_numbers", return_value=None):
+        expected = reading(path)
+    with patch.multiple(splitting, _ARROW_CELLS=0, _ARROW_ROWS=0):
+        assert reading(path) == expected
+
+
+@pytest.mark.parametrize("last", ["1.5,,x", "1.5,oops,x", "1.5,2"])
+def test_the_end_of_a_large_table_is_read_as_carefully_as_its_start(tmp_path, last):
+    path = tmp_path / "table.csv"
+    path.write_text("a,b,c\n" + '0.25,-2,"red"\n' * 200_000 + last)
+    if last == "1.5,2":
+        assert "row 200002 has 2 cells, but most rows have 3" in reading(path)
+        return
+    a, b, c = read_table(path).columns
+    assert (a.values.sum(), b.text(200_000), c.labels) == (50_001.5, "", ("red", "x"))
+    assert b.fault == ("row 200002, column 'b': 'oops' is not a number" if "oops" in last else "")
