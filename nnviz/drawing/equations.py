@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from nnviz.drawing.formula import Formula, Fraction, Number, Scripts, added, brackets, elided, joined, math, plain
 from nnviz.drawing.notation import Notation, partial
@@ -39,7 +40,7 @@ class Equation:
     result: Formula
     sign: str = " = "
 
-    @property
+    @cached_property
     def working(self) -> tuple[Formula, ...]:
         """Each side and the sign after it, up to the result.
 

@@ -83,7 +83,9 @@ def nearest_free(layout: Layout, edge: str, home: Rect, taken: Sequence[Rect]) -
     """The best free spot for a label that has had to leave its own: further along its edge, or just off it."""
     # Every spot is tried against every obstacle at once, as this is on the path of each step.
     centres = np.array([along(layout.routes[edge], t) for t in _ALONG])[_DETOURS[:, 1].astype(int)] + _DETOURS[:, 2:]
-    obstacles, size = np.array(taken).reshape(-1, 4), np.array([home.width, home.height])
+    (left, top), (right, bottom) = centres.min(axis=0).tolist(), centres.max(axis=0).tolist()
+    reach = Rect(left, top, right - left, bottom - top).grown(home.width / 2, home.height / 2)
+    obstacles, size = np.array(list(filter(reach.overlaps, taken))).reshape(-1, 4), np.array([home.width, home.height])
     apart = np.abs(centres[:, None] - obstacles[:, :2] - obstacles[:, 2:] / 2) >= (obstacles[:, 2:] + size) / 2
     places = np.flatnonzero((apart[..., 0] | apart[..., 1]).all(axis=1))[:8]
     free = [(_DETOURS[place, 0], Rect.around(centres[place].tolist(), home.width, home.height)) for place in places]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import atan2, cos, dist, sin
 from typing import TYPE_CHECKING
 
@@ -54,6 +55,7 @@ def route_through(layout: Layout, edge: Edge, waypoints: Sequence[Point]) -> tup
     return tuple(points)
 
 
+@lru_cache(maxsize=2048)
 def _port(centre: Point, radius: float, towards: Point) -> Point:
     """Where an edge meets a node. It keeps to the node's side, so that even a steep edge stays clear of the column."""
     across, down = towards[0] - centre[0], towards[1] - centre[1]

@@ -31,8 +31,9 @@ def signed(values: Floats, theme: Theme, reach: float | None = None, strength: f
 
 
 def inked(image: Floats, theme: Theme) -> Pixels:
-    """An image whose least value is the paper and whose greatest is ink."""
-    return washed(channels(theme.ink)[0], (image - image.min()) / (np.ptp(image) or 1), theme)
+    """An image whose greatest value is ink. The paper is 0, or its least value if that is lower."""
+    above_paper = image - min(image.min(), 0)
+    return washed(channels(theme.ink)[0], above_paper / (above_paper.max() or 1), theme)
 
 
 def contours(

@@ -10,6 +10,7 @@ from nnviz.drawing.geometry import Point, Rect, Size
 from nnviz.drawing.shapes import Drawing, Group, Shape
 from nnviz.gui.look import Look
 from nnviz.render.painter import paint
+from nnviz.render.stamps import stamp
 
 
 class Figure(QWidget):
@@ -81,5 +82,5 @@ def painted(size: Size, ratio: float, shapes: Sequence[Shape], background: str =
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(QColor(background or "transparent"))
     with QPainter(pixmap) as painter:
-        paint(painter, shapes)
+        paint(painter, shapes, stamp)
     return pixmap

@@ -1,5 +1,6 @@
 """Opening the window and running it until it closes."""
 
+import gc
 import signal
 import sys
 
@@ -28,4 +29,5 @@ def launch(source: str) -> int:
     start_log()
     sys.excepthook = window.report
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C.
+    gc.freeze()  # A full collection would look through every library, and hold up several frames.
     return app.exec()

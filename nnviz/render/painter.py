@@ -1,11 +1,11 @@
 """Painting shapes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
 
 from nnviz.drawing.shapes import Box, Circle, Drawing, Group, Label, Line, Picture, Polygon, Shape
@@ -16,13 +16,22 @@ from nnviz.render.fonts import font
 MOST_PIXELS = 16_384
 
 
-def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
+def paint(
+    painter: QPainter, shapes: Iterable[Shape], shortcut: Callable[[QPainter, Label | Circle], bool] | None = None
+) -> None:
+    """A `shortcut` is offered each label and circle, and says whether it has painted it."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for shape in shapes:
         match shape:
             case Line(points, color, width, dashes):
                 painter.setPen(_pen(color, round(width, 2), dashes))
-                painter.drawPolyline([QPointF(x, y) for x, y in points])
+                # Qt has a quicker way with a single stretch.
+                if len(points) == 2:
+                    painter.drawLine(QLineF(*points[0], *points[1]))
+                else:
+                    painter.drawPolyline([QPointF(x, y) for x, y in points])
+            case Label() | Circle() if shortcut and shortcut(painter, shape):
+                pass
             case Label():
                 _paint_label(painter, shape)
             case Circle((x, y), radius):
@@ -41,7 +50,7 @@ def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
                 painter.save()
                 painter.translate(*offset)
                 painter.scale(scale, scale)
-                paint(painter, inner)
+                paint(painter, inner, shortcut)
                 painter.restore()
 
 

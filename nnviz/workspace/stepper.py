@@ -37,7 +37,8 @@ class Stepper:
     @property
     def run(self) -> Pass:
         if (key := self._asked_for()) != self._key:
-            self._run, self._key = Pass.of(self.session.document), key
+            self._run = Pass.of(self.session.document)
+        self._key = key  # Even an equal one, since comparing a long example with itself takes no time.
         return self._run
 
     @property
