@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 from xml.etree.ElementTree import Element, tostring
 
-from nnviz.drawing.shapes import Drawing, Shape
+from nnviz.drawing.shapes import Drawing, Picture, Shape
 from nnviz.drawing.theme import Theme
 from nnviz.export.placing import placed
 from nnviz.export.reel import Reel, shared
@@ -37,6 +37,7 @@ class _Pool:
         self.definitions = Element("defs")
         self.shapes: dict[str, int] = {}
         self._writer = SvgWriter(self.definitions)
+        self._known: dict[Shape, int] = {}
         self._last: tuple[Shape, ...] = ()
         self._numbers: list[list[int]] = []
 
@@ -48,6 +49,14 @@ class _Pool:
         return {"size": drawing.size, "paper": drawing.background, "shapes": shapes}
 
     def _number(self, shape: Shape) -> int:
+        """Most shapes come back in the next slide. Pixels cannot be looked up, so they are written each time."""
+        if isinstance(shape, Picture):
+            return self._write(shape)
+        if shape not in self._known:
+            self._known[shape] = self._write(shape)
+        return self._known[shape]
+
+    def _write(self, shape: Shape) -> int:
         self._writer.write(holder := Element("g"), [shape])
         markup = "".join(tostring(element, encoding="unicode") for element in holder)
         return self.shapes.setdefault(markup, len(self.shapes))

@@ -166,11 +166,21 @@ def _laid_out(value: object, indent: str = "") -> str:
     """JSON with a line per node and per edge, which is how people write it and what makes a useful diff."""
     inner = indent + "  "
     if isinstance(value, dict) and any(isinstance(item, dict) or _is_records(item) for item in value.values()):
-        lines = (f"{inner}{_on_one_line(key)}: {_laid_out(item, inner)}" for key, item in value.items())
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        pairs = (f"{inner}{_on_one_line(key)}: {_laid_out(item, inner)}" for key, item in value.items())
+        return "{\n" + ",\n".join(pairs) + f"\n{indent}}}"
     if _is_records(value):
-        return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in value) + f"\n{indent}]"
+        lines = _flat_records(value) or (_laid_out(item, inner) for item in value)
+        return f"[\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}]"
     return _on_one_line(value)
+
+
+def _flat_records(records: list[object]) -> list[str] | None:
+    """A line for each, unless one holds another. This is a single call, as a network may have a million edges."""
+    # A text in JSON never holds a raw line break, so the breaks show where the true commas are.
+    text = json.dumps(records, ensure_ascii=False, separators=(",\n", ": "))
+    if text.count("{") != len(records) or text.count("},\n{") != len(records) - 1:
+        return None
+    return text[1:-1].replace("},\n{", "}\n{").replace(",\n", ", ").split("\n")
 
 
 def _is_records(value: object) -> TypeGuard[list[object]]:
