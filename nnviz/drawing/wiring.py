@@ -78,18 +78,10 @@ def draw_names(layout: Layout, theme: Theme) -> Iterator[Shape]:
         node, radius = layout.topology.nodes[id], layout.radius(id)
         if not node.label:
             continue
-        if layout.detail is FULL:
-            text = Text(shortened(node.label, Face.BOLD, 104 / NAME_SIZE), Face.BOLD)
-            yield label(text, (x, y - radius - 11 - 24 * node.computes), NAME_SIZE, theme.ink)
-        elif node.kind == "output" or (node.kind == "input" and not layout.image):
+        is_full, others = layout.detail is FULL, layout.places.values()
+        if not is_full and (node.kind == "output" or (node.kind == "input" and not layout.image)):
             text, side = Text(shortened(node.label, Face.SANS, LONGEST_NAME / NAME_SIZE)), 1 if node.computes else -1
             yield label(text, (x + side * (radius + 7), y), NAME_SIZE, theme.ink, align=(1 - side) / 2)
-        elif node.kind == "hidden" and not any(
-            x == at[0] and 0 < y - at[1] < 2 * radius + 22 for at in layout.places.values()
-        ):
-            yield label(
-                Text(shortened(node.label, Face.BOLD, 104 / NAME_SIZE), Face.BOLD),
-                (x, y - radius - 11),
-                NAME_SIZE,
-                theme.ink,
-            )
+        elif is_full or (node.computes and not any(x == at[0] and 0 < y - at[1] < 2 * radius + 22 for at in others)):
+            text = Text(shortened(node.label, Face.BOLD, 104 / NAME_SIZE), Face.BOLD)
+            yield label(text, (x, y - radius - 11 - 24 * (is_full and node.computes)), NAME_SIZE, theme.ink)
