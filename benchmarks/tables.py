@@ -32,6 +32,12 @@ def pixels() -> list[str]:
     return [",".join(map(str, row)) for row in rows.tolist()]
 
 
+def named() -> list[str]:
+    """No name comes twice."""
+    rows = [",".join(row.split(",")[:8]) for row in decimals(",")]
+    return [f"Person {n},{rows[n % ROWS]}" for n in range(BYTES // 80)]
+
+
 KINDS: dict[str, Callable[[], list[str]]] = {
     "21 decimals": lambda: decimals(","),
     "21 decimals, between spaces": lambda: decimals(" "),
@@ -39,6 +45,7 @@ KINDS: dict[str, Callable[[], list[str]]] = {
     "5 numbers with gaps, and 3 labels": labelled,
     "the same, with the labels in quotes": lambda: labelled('"'),
     "785 small whole numbers": pixels,
+    "a name, and 8 decimals": named,
 }
 
 

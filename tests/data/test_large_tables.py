@@ -9,10 +9,27 @@ from hypothesis import strategies as st
 from nnviz.data.tables import bulk, read_table, splitting
 from nnviz.errors import NnvizError
 
-NUMBERS = ["0", "007", "255", "9" * 20, "-0", "+2", "1.5", "1,5", "1.234", ".5", "1e3", " 5", "5 ", '"5"', "0x10"]
+NUMBERS = [
+    "0",
+    "007",
+    "255",
+    "9" * 20,
+    "9" * 18,
+    "-0",
+    "+2",
+    "1.5",
+    "1,5",
+    "1.234",
+    ".5",
+    "1e3",
+    " 5",
+    "5 ",
+    '"5"',
+    "0x10",
+]
 GAPS = ["", " ", "NA", "nan", "-nan", "?", "#N/A", "-", '""', "inf", "1e999"]
 WORDS = ["red", "Red", "a b", "true", "2020-01-01", "é", "# note", "#12", "Total"]
-QUOTES = ['"a"', '"a,b"', '"a;b"', '"a\nb"', 'a"b"', '"a"b', '"a""b"', ' "a"', '"1"2', '"']
+QUOTES = ['"a"', '"a,b"', '"a;b"', '"a\nb"', 'a"b"', '"a"b', '"a""b"', ' "a"', '"a, "', '"1"2', '"']
 ROWS = st.lists(st.sampled_from(NUMBERS + GAPS + WORDS + QUOTES), min_size=2, max_size=4)
 STARTS = [(",", ["1", "2", "3"]), (",", ["1.5", "2", "red"]), (";", ["red", "1,5", "2"]), ("\t", ["1.5", "2", "3"])]
 
@@ -48,3 +65,10 @@ def test_the_end_of_a_large_table_is_read_as_carefully_as_its_start(tmp_path, la
     a, b, c = read_table(path).columns
     assert (a.values.sum(), b.text(200_000), c.labels) == (50_001.5, "", ("red", "x"))
     assert b.fault == ("row 200002, column 'b': 'oops' is not a number" if "oops" in last else "")
+
+
+def test_a_long_column_of_names_is_free_text_that_keeps_its_gaps(tmp_path):
+    names = [f"Person {n}" if n % 7 else "NA" for n in range(30_000)]
+    (path := tmp_path / "table.csv").write_text("name,x\n" + "".join(f"{name},1\n" for name in names))
+    column = read_table(path).columns[0]
+    assert (column.kind, column.cells()) == ("text", tuple(None if name == "NA" else name for name in names))

@@ -12,7 +12,6 @@ import numpy as np
 from nnviz.data.tables.layout import Bulk, Form, is_comment
 from nnviz.data.tables.spelling import MISSING
 
-_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
 _GAPS = ["NaN", *(spelling for word in MISSING for spelling in (word, word.upper()))]
 
 
@@ -20,8 +19,7 @@ def whole_numbers(text: str, first_line: int, separator: str, form: Form) -> Bul
     """Pixels and counts make very many short cells, and NumPy is the quickest at those."""
     if not text[:100].replace(separator, "").replace("\n", "").isdigit():
         return None
-    pattern = text.encode().translate(_DIGITS_ALIKE)
-    if pattern.translate(None, f"0\n{separator}".encode()) or b"0" * 16 in pattern:
+    if text.encode().translate(None, f"0123456789\n{separator}".encode()):
         return None
     lines = text.split("\n")
     try:
@@ -35,6 +33,9 @@ def whole_numbers(text: str, first_line: int, separator: str, form: Form) -> Bul
 def any_columns(text: str, first_line: int, separator: str, form: Form) -> Bulk | None:
     """By Arrow, if each line is a row of data. A column with a surprise among its numbers makes all of them words."""
     content, lines = text.encode(), range(first_line, first_line + text.count("\n") + 1)
+    if b'"' in content and b'""' not in content:
+        # `csv` skips the space before a quoted cell. At worst, this takes a space off the end of one.
+        content = content.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     if not _quotes_enclose_cells(content, separator):
         return None
     for numeric in (form.numeric, [False] * form.width):
@@ -51,9 +52,11 @@ def _parsed(content: bytes, lines: range, separator: str, form: Form) -> Bulk:
 
     words = arrow.dictionary(arrow.int32(), arrow.string())
     types = {str(j): arrow.float64() if numeric else words for j, numeric in enumerate(form.numeric)}
+    # Arrow's threads get a copy of their own. Letting go of Python's bytes while Python exits would abort it.
+    (copy := arrow.BufferOutputStream()).write(content)
     table = csv.read_csv(
-        arrow.py_buffer(content),
-        csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(content) + 1),
+        copy.getvalue(),
+        csv.ReadOptions(column_names=list(types), block_size=max(len(content) // 4, 100_000)),
         csv.ParseOptions(delimiter=separator),
         csv.ConvertOptions(column_types=types, null_values=_GAPS, decimal_point=form.mark or "."),
     )
@@ -83,9 +86,11 @@ def _quotes_enclose_cells(content: bytes, separator: str) -> bool:
 
 def _is_all_data(bulk: Bulk) -> bool:
     """Whether no row is a comment, and none might be blank."""
-    if 0 in bulk.words and any(map(is_comment, bulk.words[0][0])):
+    firsts = bulk.words[0][0] if 0 in bulk.words else []
+    if any(is_comment(text) for text in firsts if not text[:1].isalnum()):
         return False
     blank = np.isnan(bulk.numbers).all(axis=0)
     for texts, which in bulk.words.values():
-        blank &= np.array([not text.strip() for text in texts])[which]
+        if blank.any():
+            blank &= np.array([not text.strip() for text in texts])[which]
     return not blank.any()

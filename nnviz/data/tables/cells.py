@@ -13,9 +13,18 @@ from numpy.typing import NDArray
 from nnviz.data.dataset import Floats
 from nnviz.data.tables.columns import Column, distinct_names
 from nnviz.data.tables.layout import Bulk, Layout
-from nnviz.data.tables.spelling import AMBIGUOUS, DECORATED, MISSING, MISSING_AMONG_NUMBERS, Mark, number, tidy
+from nnviz.data.tables.spelling import (
+    AMBIGUOUS,
+    DECORATED,
+    MISSING,
+    MISSING_AMONG_NUMBERS,
+    Mark,
+    is_number,
+    number,
+    tidy,
+)
 
-_FEW = 10
+_FEW, _VERY_MANY = 10, 20_000
 _AMBIGUITY = "could have a decimal comma or a thousands comma; write it with a decimal point or with no comma"
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 _ID_NAME = re.compile(r"#|(.*[ _.]|row)?id|index|row( ?names?)?|no\.?|nr\.?|unnamed: 0", re.IGNORECASE)
@@ -133,6 +142,8 @@ def _column(name: str, cells: _Cells, j: int, mark: Mark | None, notes: list[str
         return Column.from_numbers(name, values)
     codes, which = _distinct(cells.codes[j, rows])
     words = [cells.words[code] for code in codes.tolist()]
+    if len(rows) == len(values) and _are_names(words):
+        return Column.from_names(name, words, which)
     read = np.array([number(word, mark) for word in words], dtype=np.float64)
     values[rows] = read[which]
     numeric = ~np.isnan(values)
@@ -160,6 +171,12 @@ def _distinct(codes: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.in
         return np.unique(codes.astype(np.intp), return_inverse=True)
     occurs = np.bincount(codes) > 0
     return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
+
+
+def _are_names(words: list[str]) -> bool:
+    """So many distinct words, with no number in a sample of them, need not be looked at one by one."""
+    sample = words[:: len(words) // 1000 + 1]
+    return len(words) > _VERY_MANY and not any(is_number(word) or DECORATED.fullmatch(word) for word in sample)
 
 
 def _meant_as_numbers(numbers: Floats, words: list[str], uses: int) -> bool:

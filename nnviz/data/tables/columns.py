@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import isnan
 from typing import Literal
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.dataset import Floats, label
+from nnviz.data.tables.spelling import MISSING
 
 Kind = Literal["number", "category", "text", "id", "empty"]
 
@@ -57,6 +59,13 @@ class Column:
         present = np.count_nonzero(~np.isnan(values))
         free = len(labels) > min(MAX_CATEGORIES, max(10, present / 2)) or len(labels) == present > 2
         return cls(name, "text" if free else "category", values, labels)
+
+    @classmethod
+    def from_names(cls, name: str, names: Sequence[str], choices: NDArray[np.intp]) -> Column:
+        """As `from_choices`, for what is known to be free text. It is not sorted."""
+        missing = np.array([text.casefold() in MISSING for text in names])
+        places = np.where(missing, np.nan, np.cumsum(~missing) - 1)
+        return cls(name, "text", places[choices], tuple(compress(names, ~missing)))
 
     @property
     def is_usable(self) -> bool:

@@ -37,7 +37,8 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_marks_that_fit(_plain(cell)))
+    text = _plain(cell)
+    return bool(_WITH_MARK["."].fullmatch(text) or _WITH_MARK[","].fullmatch(text))
 
 
 def number(cell: str, mark: Mark | None) -> float | None:
@@ -63,7 +64,7 @@ def decimal_mark(cells: Iterable[str]) -> Mark | None:
 
 
 def _plain(cell: str) -> str:
-    return cell.translate(_LOOK_ALIKES).strip()
+    return (cell if cell.isascii() else cell.translate(_LOOK_ALIKES)).strip()
 
 
 def _marks_that_fit(text: str) -> list[Mark]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 #: A piece of text has few enough characters to stay in the processor's cache.
 _PIECE = 65_536
 #: Arrow takes time to load, and to start on each column. So it is for large tables, in pieces that are long enough.
-_ARROW_CELLS, _ARROW_ROWS, _PIECE_PER_COLUMN = 500_000, 1000, 16_384
+_ARROW_CELLS, _ARROW_ROWS, _ARROW_PIECE, _PIECE_PER_COLUMN = 500_000, 1000, 2_000_000, 32_768
 
 
 class Splitter:
@@ -47,8 +47,8 @@ class Splitter:
             lines = text.removesuffix("\n")
             piece: Bulk | Block | None = bulk.whole_numbers(lines, self.line, self.separator, form)
             if large and not piece:
-                size = _PIECE + _PIECE_PER_COLUMN * form.width
                 piece = bulk.any_columns(lines, self.line, self.separator, form)
+                size = max(_ARROW_PIECE, _PIECE_PER_COLUMN * form.width) if piece else _PIECE
             if piece := piece or self._block(lines, form.width):
                 self.line += len(piece.lines)
             yield piece or self.rows(list(StringIO(text)))
