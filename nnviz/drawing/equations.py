@@ -126,7 +126,7 @@ class Working:
             return symbols, numbers
         if activation == SOFTMAX:
             template, outputs = "{x} × ({own} − {mean})", trace.outputs
-            slopes = [loss.slope(outputs, trace.y, k) for k in range(len(outputs))]
+            slopes = loss.slopes(outputs, trace.y)
             mean = added(elided([math("{x} × {d}", x=x, d=d) for x, d in zip(outputs, slopes, strict=True)], 4))
             each = Scripts(math(names.prediction), math("j"))
             mean_symbols = math("{sum} {x}{d}", sum=Scripts(math("Σ"), math("j")), x=each, d=partial(names.loss, each))

@@ -69,9 +69,10 @@ def softmax(s: Sequence[float], x: MutableSequence[float]) -> None:
     top = s[0]
     for k in range(len(s)):
         top = max(top, s[k])
-    total = 0.0
     for k in range(len(s)):
         x[k] = exp(s[k] - top)
+    total = 0.0
+    for k in range(len(s)):
         total += x[k]
     for k in range(len(s)):
         x[k] /= total

@@ -11,16 +11,21 @@ Row = Sequence[float]
 class Loss:
     """`value(s, x, y)` is the error, given the output nodes' signals, their outputs and the targets.
 
-    `slope(x, y, k)` is its derivative at output k. A loss that `needs` an activation is computed from the signals, so
-    that it stays finite, and its slope is already ∂e/∂s. Any other slope is ∂e/∂x, and has yet to pass through the
-    activation. The texts are templates for one output, in which `{x}` is the prediction and `{y}` the target.
+    `slope(x, y, mass)` is its derivative at one output, where `mass` is the sum of all the targets. A loss that `needs`
+    an activation is computed from the signals, so that it stays finite, and its slope is already ∂e/∂s. Any other slope
+    is ∂e/∂x, and has yet to pass through the activation. The texts are templates for one output, in which `{x}` is the
+    prediction and `{y}` the target.
     """
 
     value: Callable[[Row, Row, Row], float]
-    slope: Callable[[Row, Row, int], float]
+    slope: Callable[[float, float, float], float]
     value_text: str
     slope_text: str
     needs: str | None = None
+
+    def slopes(self, x: Row, y: Row) -> list[float]:
+        mass = sum(y)
+        return [self.slope(output, target, mass) for output, target in zip(x, y, strict=True)]
 
 
 def squared(s: Row, x: Row, y: Row) -> float:
@@ -50,37 +55,30 @@ def log_likelihood(s: Row, x: Row, y: Row) -> float:
     return total
 
 
-def log_likelihood_slope(x: Row, y: Row, k: int) -> float:
-    """xₖ − yₖ for targets that sum to 1, as one-hot targets do, and still exact for those that do not."""
-    mass = 0.0
-    for j in range(len(y)):
-        mass += y[j]
-    return mass * x[k] - y[k]
-
-
 LOSSES = {
     "squared": Loss(
         value=squared,
-        slope=lambda x, y, k: 2.0 * (x[k] - y[k]),
+        slope=lambda x, y, mass: 2.0 * (x - y),
         value_text="({x} − {y})²",
         slope_text="2({x} − {y})",
     ),
     "half-squared": Loss(
         value=lambda s, x, y: 0.5 * squared(s, x, y),
-        slope=lambda x, y, k: x[k] - y[k],
+        slope=lambda x, y, mass: x - y,
         value_text="½({x} − {y})²",
         slope_text="({x} − {y})",
     ),
     "cross-entropy": Loss(
         value=cross_entropy,
-        slope=lambda x, y, k: x[k] - y[k],
+        slope=lambda x, y, mass: x - y,
         value_text="−{y} × ln({x}) − (1 − {y}) × ln(1 − {x})",
         slope_text="({x} − {y})",
         needs="sigmoid",
     ),
     "log-likelihood": Loss(
         value=log_likelihood,
-        slope=log_likelihood_slope,
+        # One-hot targets have a mass of 1, and this is still exact for those that do not.
+        slope=lambda x, y, mass: mass * x - y,
         value_text="−{y} × ln({x})",
         slope_text="({x} − {y})",
         needs="softmax",

@@ -70,7 +70,7 @@ def evaluation_steps(
     loss = LOSSES[network.loss]
     yield Loss("", loss.value(signals, outputs, y))
 
-    deltas = [loss.slope(outputs, y, k) for k in range(len(outputs))]
+    deltas = loss.slopes(outputs, y)
     if loss.needs is None:  # Otherwise the loss has the activation folded in, and its slope is already δ.
         if topology.has_softmax:
             through_softmax(outputs, deltas)

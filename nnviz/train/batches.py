@@ -9,15 +9,12 @@ from math import ceil
 import numpy as np
 
 from nnviz.train.engine import Batches
-from nnviz.train.engine.state import aligned
 from nnviz.train.problem import SHUFFLING, Problem
 
 #: Small data sets are shuffled for many epochs at once, and augmented images are made a few batches at once.
 _ROWS_SHUFFLED, _ROWS_AUGMENTED = 32_768, 1024
 #: A batch of every example needs no shuffling, and this many are handed over at once.
 _WHOLE_BATCHES = 4096
-#: The engine reads aligned rows faster, which is worth a copy of data up to this size.
-_BYTES_COPIED = 32_000_000
 
 
 class Schedule:
@@ -25,8 +22,6 @@ class Schedule:
 
     def __init__(self, problem: Problem, batch_size: int, seed: int) -> None:
         self.problem, self.batch_size, self.seed = problem, batch_size, seed
-        x = problem.training.x
-        self._x = aligned(x) if x.nbytes <= _BYTES_COPIED else x
         self._epochs = max(1, _ROWS_SHUFFLED // problem.size)
         self._updates = self._epochs * ceil(problem.size / batch_size)
         self._latest: dict[str, tuple[object, Batches]] = {}
@@ -36,7 +31,7 @@ class Schedule:
         size = self.problem.size
         if self.batch_size == size and not self.problem.augmented:
             spans = np.tile([0, size], (min(most, _WHOLE_BATCHES), 1))
-            return Batches(self._x, self.problem.training.y, np.arange(size), spans)
+            return Batches(self.problem.training.x, self.problem.training.y, np.arange(size), spans)
         stretch, first = divmod(done, self._updates)
         batches = self._remembered("order", stretch, lambda: self._order(stretch))
         if self.problem.augmented:
@@ -52,7 +47,7 @@ class Schedule:
         np.random.default_rng([self.seed, SHUFFLING, stretch]).permuted(rows, axis=1, out=rows)
         starts = (size * np.arange(self._epochs)[:, None] + np.arange(0, size, self.batch_size)).ravel()
         spans = np.column_stack([starts, np.diff(starts, append=rows.size)])
-        return Batches(self._x, self.problem.training.y, rows.ravel(), spans)
+        return Batches(self.problem.training.x, self.problem.training.y, rows.ravel(), spans)
 
     def _augment(self, batches: Batches) -> Batches:
         assert self.problem.augmented

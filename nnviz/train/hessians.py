@@ -92,7 +92,7 @@ def _factors_of_output(engine: Engine, w: Floats, x: Floats, k: int) -> Floats:
         targets, weight = outputs - unit, outputs[:, [k]] * (1 - outputs[:, [k]])
     else:
         # A loss c(ŷ − y)²/2 has curvature c, and its slope here puts a factor of c² into ggᵀ.
-        targets, weight = outputs - unit, np.array(1 / loss.slope([1.0], [0.0], 0))
+        targets, weight = outputs - unit, np.array(1 / loss.slope(1.0, 0.0, 0.0))
     rows: Floats = np.sqrt(weight) * engine.example_gradients(w, x, targets)
     return rows
 

@@ -13,6 +13,7 @@ from nnviz.formulas.losses import LOSSES
 from nnviz.network import Floats, Network
 from nnviz.numerals import counted
 from nnviz.train.coding import Coding, can_reach, class_codes
+from nnviz.train.engine.state import aligned_zeros
 from nnviz.train.initial import initialized, new_network
 from nnviz.train.settings import Settings
 
@@ -34,7 +35,9 @@ class Examples(NamedTuple):
         if len(self.x) <= most:
             return self
         chosen = np.random.default_rng(0).choice(len(self.x), most, replace=False)
-        return Examples(self.x[chosen], self.y[chosen], self.truth[chosen])
+        x = aligned_zeros(most, self.x.shape[1])
+        x[:] = self.x[chosen]
+        return Examples(x, self.y[chosen], self.truth[chosen])
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ def _fit_coding(training: Dataset, settings: Settings, given: Network | None) ->
 
 def _examples(data: Dataset, rows: Indices, coding: Coding) -> Examples:
     inputs = coding.preprocessing.inputs
-    x = np.empty((len(rows), inputs(data.x[:1]).shape[1]))
+    x = aligned_zeros(len(rows), inputs(data.x[:1]).shape[1])
     # A block at a time, or MNIST would be in memory three times over.
     for start in range(0, len(rows), 2048):
         x[start : start + 2048] = inputs(data.x[rows[start : start + 2048]])

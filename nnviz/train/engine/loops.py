@@ -73,10 +73,16 @@ def _compare(loss: Loss) -> Function:
         """The sum of the examples' losses, or else their slopes."""
         count, width = shape
         total = 0.0
-        if slopes:
-            for k in range(width):
-                for n in range(count):
-                    delta[n * width + k] = slope(row(x, n, width), row(y, n, width), k)
+        if slopes and width == 1:
+            for n in range(count):
+                delta[n] = slope(x[n], y[n], y[n])
+        elif slopes:
+            for first in range(0, count * width, width):
+                mass = 0.0
+                for i in range(first, first + width):
+                    mass += y[i]
+                for i in range(first, first + width):
+                    delta[i] = slope(x[i], y[i], mass)
         else:
             for n in range(count):
                 total += value(row(s, n, width), row(x, n, width), row(y, n, width))

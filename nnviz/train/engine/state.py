@@ -1,6 +1,6 @@
 """What the kernels work on. They allocate nothing themselves."""
 
-from math import inf
+from math import inf, prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,14 +79,8 @@ class Memory(NamedTuple):
         return cls(np.zeros(2 * layout.weight_count), roles, 0)
 
 
-def aligned(values: Floats) -> Floats:
-    copy = aligned_zeros(values.size).reshape(values.shape)
-    copy[...] = values
-    return copy
-
-
-def aligned_zeros(count: int) -> Floats:
+def aligned_zeros(*shape: int) -> Floats:
     """Zeros that begin at a cache line, so that no vector of them straddles two."""
-    room = np.zeros(count + 8)
+    room = np.zeros(prod(shape) + 8)
     skip = -room.ctypes.data % 64 // 8
-    return room[skip : skip + count]
+    return room[skip : skip + prod(shape)].reshape(shape)
