@@ -1,5 +1,6 @@
 """The window's speed, at 1600×900. Run it on a display, or under `xvfb-run -s "-screen 0 1920x1080x24"`."""
 
+import gc
 import subprocess
 import sys
 import tempfile
@@ -101,20 +102,25 @@ def training(name: str, data: Generated | Digits, iterations: int, **settings: o
     run.change(iterations=iterations, **settings)
     until(lambda: run.insight and window.view.is_current)
 
-    gaps, clock, pulse = [], [perf_counter()], QTimer(interval=1)
+    gaps, clock, pulse = [], [0.0], QTimer(interval=1)
     pulse.timeout.connect(lambda: (gaps.append(perf_counter() - clock[0]), clock.__setitem__(0, perf_counter())))
-    pulse.start()
-    run.toggle()
-    first = until(lambda: window.view.curves.plot.chart.series[0].xs[-1])
-    seconds = first + until(lambda: not run.trainer.running)
-    pulse.stop()
-    yield f"Run to first point, {name}", f"{1000 * first:.0f} ms", ""
+    fit(data, iterations=1)
+    firsts, in_window, headless = [], [], []
+    # They take turns, so that a busy spell of the machine slows both.
+    for _ in range(4):
+        run.reset()
+        until(lambda: not window.worker.is_busy and window.view.is_current)
+        clock[0] = perf_counter()
+        pulse.start()
+        run.toggle()
+        firsts.append(until(lambda: window.view.curves.plot.chart.series[0].xs[-1]))
+        in_window.append(firsts[-1] + until(lambda: not run.trainer.running))
+        pulse.stop()
+        headless.append(timed(lambda: fit(data, iterations=iterations, **settings)))
+    yield f"Run to first point, {name}", f"{1000 * median(firsts):.0f} ms", ""
     # A frame is whatever holds up the event loop between two of its idle turns.
     yield spread(f"a frame of live training, {name}", [gap for gap in gaps if gap > 0.002])
-
-    fit(data, iterations=1)
-    headless = min(timed(lambda: fit(data, iterations=iterations, **settings)) for _ in range(2))
-    yield f"the window's rate of training, {name}", f"{headless / seconds:.0%} of a script's", ""
+    yield f"the window's rate of training, {name}", f"{min(headless) / min(in_window):.0%} of a script's", ""
     run.toggle()
     until(lambda: run.snapshot.iteration > iterations)
     run.toggle()
@@ -129,12 +135,15 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def rows() -> Iterator[Row]:
+    gc.freeze()  # As a launch does.
     yield launch("launch to first drawn window")
     yield from stepping("example-7-1")
     for sizes in SHAPES:
         network = layered(sizes)
         save(Document(network, default_sample(network)), path := FOLDER / "network.nnviz")
         yield from stepping(path)
+    book = {"hidden": (10,), "optimizer": "gd", "validation": 0}
+    yield from training("2-10-1", Generated("circle", 500), 300_000, **book)
     yield from training("2-12-12-1", Generated("spiral"), 800_000)
     yield from training("256-64-10", Digits(), 30_000)
 

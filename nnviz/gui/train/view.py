@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -41,6 +42,9 @@ from nnviz.workspace.training_reels import Story
 if TYPE_CHECKING:
     from nnviz.gui.window import Window
 
+#: Milliseconds between frames. With no core to spare, drawing slows the worker, so a run short of time gets fewer.
+_FRAME, _SPARING_FRAME = 16, 16 if (os.cpu_count() or 1) > 2 else 50
+
 
 class TrainView(View):
     canvas: TrainingCanvas
@@ -69,7 +73,7 @@ class TrainView(View):
         # A frame has time for only some of the pictures, so they take turns.
         self._turns: list[Callable[[], None]] = [self._show_network, self._show_answers, self._show_curves]
         self._due: deque[Callable[[], None]] = deque()
-        self._frames = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
+        self._frames = QTimer(self, interval=_FRAME, timerType=Qt.TimerType.PreciseTimer)
         self._frames.timeout.connect(self._frame)
         training.watchers.append(self.refresh)
         window.worker.listeners.append(self.refresh)
@@ -210,6 +214,8 @@ class TrainView(View):
         return bar
 
     def _frame(self) -> None:
+        trainer = self._training.trainer
+        self._frames.setInterval(_SPARING_FRAME if trainer.running and not trainer.has_time_to_spare else _FRAME)
         if self._due:
             self._due.popleft()()
         else:
