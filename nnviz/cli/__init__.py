@@ -1,5 +1,7 @@
 """The `nnviz` command. Each command imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -59,6 +61,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # The matrices here are small, so BLAS's threads cost more to start and to wake than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python would otherwise take every library apart before it exits, which is a fifth of a short command's time.
+    atexit.register(gc.freeze)
 
     app = typer.Typer(
         help="Neural networks, one message at a time.",

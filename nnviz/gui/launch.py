@@ -12,6 +12,7 @@ from nnviz.workspace.session import Session
 
 
 def launch(source: str) -> int:
+    gc.disable()  # A launch makes many objects and little garbage.
     session = Session(source)
     app = application(display=True)
     from PySide6.QtCore import QMargins, QSettings, Qt
@@ -30,4 +31,5 @@ def launch(source: str) -> int:
     sys.excepthook = window.report
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C.
     gc.freeze()  # A full collection would look through every library, and hold up several frames.
+    gc.enable()
     return app.exec()
