@@ -4,7 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-SCRIPTS = ("training", "passes", "launching", "tables", "optimizers", "files", "live_training", "window")
+SCRIPTS = (
+    "training",
+    "passes",
+    "launching",
+    "tables",
+    "optimizers",
+    "files",
+    "live_training",
+    "window",
+    "editing",
+    "lessons",
+)
 
 
 def main(names: list[str]) -> int:
