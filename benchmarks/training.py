@@ -66,7 +66,7 @@ def compare(case: Case) -> list[str | float]:
         in_jax(problem, few),
         in_jax(problem, few, transposed=True),
         in_jax(problem, few, unroll=4),
-        rounds=2,
+        rounds=3,
     )
     # XLA reads its flags only once in a process.
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:

@@ -21,6 +21,7 @@ from nnviz.render.startup import application
 from nnviz.workspace.session import Session
 
 SHAPES = ([3, 5, 5, 1], [256, 6, 2, 1], [784, 30, 10])
+ROUNDS, FRAMES = 4, 80
 FOLDER = Path(tempfile.mkdtemp())
 Row = tuple[str, str, str]
 
@@ -57,15 +58,16 @@ def until(condition: Callable[[], object]) -> float:
     return perf_counter() - start
 
 
-def frames(work: str, change: Callable[[int], object], count: int = 80) -> Row:
-    """From a change until the window has been painted."""
-    times = []
-    for number in range(count):
-        start = perf_counter()
-        change(number)
-        QApplication.processEvents()
-        times.append(perf_counter() - start)
-    return spread(work, times)
+def frames(work: str, change: Callable[[int], object]) -> Row:
+    """From a change until the window has been painted, in the quickest of some rounds."""
+    times = [timed(lambda n=n: (change(n), QApplication.processEvents())) for n in range(ROUNDS * FRAMES)]
+    return spread(work, min((times[n : n + FRAMES] for n in range(0, len(times), FRAMES)), key=sum))
+
+
+def place(frame: int, length: int) -> int:
+    """Each round drags over the whole timeline, and stops at other steps than the round before."""
+    turn, along = divmod(frame, FRAMES)
+    return (along * ROUNDS + turn) * length // (ROUNDS * FRAMES)
 
 
 def spread(work: str, times: list[float]) -> Row:
@@ -84,12 +86,12 @@ def stepping(source: str | Path) -> Iterator[Row]:
     window = opened(source)
     stepper, canvas = window.stepper, window.view.canvas
     size, length = f"{len(window.session.document.network.edges):,} weights", stepper.run.timeline.length
-    yield frames(f"a step, {size}", lambda _: stepper.step(1), min(length, 80))
+    yield frames(f"a step, {size}", lambda _: stepper.step(1) or stepper.move(lambda playback: playback.go_to(0)))
     stepper.move(lambda playback: playback.go_to(length // 2))
     stepper.step(1)
     yield frames(f"animation, {size}", lambda _: canvas.update())
-    yield frames(f"scrubbing, {size}", lambda i: stepper.move(lambda playback: playback.go_to(i * length // 80)))
-    yield frames(f"pan and zoom, {size}", lambda i: canvas.zoom(1.03 if i % 20 < 10 else 0.97, QPointF(5 * i, 300)))
+    yield frames(f"scrubbing, {size}", lambda i: stepper.move(lambda playback: playback.go_to(place(i, length))))
+    yield frames(f"pan and zoom, {size}", lambda i: canvas.zoom(1.03 if i % 20 < 10 else 0.97, QPointF(i, 300)))
     close(window)
 
 
@@ -107,7 +109,7 @@ def training(name: str, data: Generated | Digits, iterations: int, **settings: o
     fit(data, iterations=1)
     firsts, in_window, headless = [], [], []
     # They take turns, so that a busy spell of the machine slows both.
-    for _ in range(4):
+    for _ in range(ROUNDS):
         run.reset()
         until(lambda: not window.worker.is_busy and window.view.is_current)
         clock[0] = perf_counter()

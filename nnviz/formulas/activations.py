@@ -66,15 +66,26 @@ ACTIVATION_NAMES = (*ACTIVATIONS, SOFTMAX)
 
 def softmax(s: Sequence[float], x: MutableSequence[float]) -> None:
     """Fill x with the probabilities for the signals s."""
+    below_top(s, x)
+    for k in range(len(x)):
+        x[k] = exp(x[k])
+    normalize(x)
+
+
+def below_top(s: Sequence[float], x: MutableSequence[float]) -> None:
+    """Fill x with each signal less the largest. That changes no probability, and no exponential can then overflow."""
     top = s[0]
     for k in range(len(s)):
         top = max(top, s[k])
     for k in range(len(s)):
-        x[k] = exp(s[k] - top)
+        x[k] = s[k] - top
+
+
+def normalize(x: MutableSequence[float]) -> None:
     total = 0.0
-    for k in range(len(s)):
+    for k in range(len(x)):
         total += x[k]
-    for k in range(len(s)):
+    for k in range(len(x)):
         x[k] /= total
 
 

@@ -7,7 +7,7 @@ from nnviz.train.history import Point, Score
 from nnviz.train.problem import Examples, Problem
 
 #: Training and test curves use a fixed sample once rows × weights passes this. Validation always uses every row.
-_WORK, _FEWEST_ROWS = 50_000_000, 1000
+_WORK, _FEWEST_ROWS = 25_000_000, 1000
 
 
 class Recorder:
@@ -17,8 +17,10 @@ class Recorder:
         most = max(_WORK // weights, _FEWEST_ROWS)
         self._whole = problem.training, problem.validation, problem.test
         self._sampled = problem.training.some(most), problem.validation, problem.test and problem.test.some(most)
-        self._rows = sum(len(examples.x) for examples in self._sampled if examples)
-        self._growth = min(self._rows * weights / (4 * _WORK), 0.5)
+        rows = sum(len(examples.x) for examples in self._sampled if examples)
+        #: So many examples' training pays for one measurement. Validation decides t*, so it is allowed a larger share.
+        self._worth = 12 * rows - 6 * (len(problem.validation.x) if problem.validation else 0)
+        self._growth = min(rows * weights / (4 * _WORK), 0.5)
 
     def measure(self, descent: Descent, seconds: float, *, every_row: bool = False) -> Point:
         w = descent.weights
@@ -40,7 +42,7 @@ class Recorder:
 
         The clock has no say, since the points decide t* and so the result.
         """
-        affordable = min(int(iteration * self._growth), 6 * self._rows // batch_size)
+        affordable = min(int(iteration * self._growth), self._worth // batch_size)
         return iteration + max(1, iteration // 50, affordable)
 
     def _score(self, w: Floats, examples: Examples) -> Score:

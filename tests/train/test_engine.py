@@ -38,7 +38,7 @@ def test_the_engine_reproduces_the_reference(reference):
 def test_a_batch_gives_the_mean_of_its_examples(seed):
     network, x, y = random_problem(seed)
     random = np.random.default_rng(seed)
-    x, y = random.normal(size=(random.integers(1, 400), len(x))), np.array([y])
+    x, y = random.normal(size=(random.integers(1, 2 * lower(network.topology).tile), len(x))), np.array([y])
     y = y.repeat(len(x), axis=0)
     engine, w = Engine(network), network.weights
     losses, gradients = zip(*(engine.gradient(w, x[[n]], y[[n]]) for n in range(len(x))), strict=True)
@@ -48,7 +48,7 @@ def test_a_batch_gives_the_mean_of_its_examples(seed):
     assert engine.example_gradients(w, x, y) == pytest.approx(np.array(gradients), abs=1e-12)
 
 
-@pytest.mark.parametrize("rows", [1, 5, 10, 77, 300])
+@pytest.mark.parametrize("rows", [1, 5, 10, 77, 300, 1100])
 @pytest.mark.parametrize("width", [1, 3, 4, 7, 8, 12, 13, 15, 16, 33, 130, 270])
 def test_layers_of_any_width_follow_the_books_matrix_formulas(width, rows):
     network, random = layered([width + 1, width, width + 2, 2]), np.random.default_rng(width)
@@ -88,13 +88,18 @@ def test_large_and_small_batches_agree_with_the_simulator_on_wide_graphs(seed, s
     assert engine.example_gradients(network.weights, x, y) == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("batch_size", [1, 7, 50, 80, 169, 170])
+@pytest.mark.parametrize("beyond_a_tile", [0, 2])
+@pytest.mark.parametrize("batch_size", [1, 7, 50, -1, 0])
 @pytest.mark.parametrize(
     "network", [layered([2, 5, 3]), layered([18, 6, 6, 3], activation="sigmoid"), thinned(0, 1), thinned(0, 0.5)]
 )
-def test_compiled_descent_is_the_plain_update_however_it_is_sliced(network, batch_size):
+def test_compiled_descent_is_the_plain_update_however_it_is_sliced(network, batch_size, beyond_a_tile):
+    """A batch size of 0 or less counts back from the whole set."""
     random, names = np.random.default_rng(0), network.topology.inputs
-    data = Dataset("", random.normal(size=(170, len(names))), random.normal(size=(170, 3)), "regression", names, "abc")
+    size = lower(network.topology).tile + beyond_a_tile
+    batch_size += size * (batch_size <= 0)
+    x, y = random.normal(size=(size, len(names))), random.normal(size=(size, 3))
+    data = Dataset("", x, y, "regression", names, "abc")
     settings = Settings(optimizer="sgd", rate=0.01, batch_size=batch_size, validation=0, iterations=20)
     problem, engine, w = pose(data, settings, network), Engine(network), network.weights
     schedule = Schedule(problem, batch_size, settings.seed)

@@ -14,13 +14,14 @@ from nnviz.formulas import activations, penalties
 from nnviz.network import Floats
 from nnviz.train import rules
 from nnviz.train.engine.compiling import kernel, part
-from nnviz.train.engine.loops import activate, compare, formula, penalize, scale_by_slope, update
+from nnviz.train.engine.loops import activate, compare, exponentiate, formula, penalize, scale_by_slope, update
 from nnviz.train.engine.lowering import BLOCK, COMPUTING, COPIED, GROUP, IN_PLACE, LANES, PLACE, Indices
 from nnviz.train.engine.pointers import Pointer, at, row
 from nnviz.train.engine.product import Matrix, Rows, dot, mix
-from nnviz.train.engine.state import DIRECT, GRADIENT, LOSS, OUTPUTS, PENALIZED, UPDATE, Machine, Memory, Recipe
+from nnviz.train.engine.state import AGAIN, DIRECT, GRADIENT, LOSS, OUTPUTS, PENALIZED, UPDATE, Machine, Memory, Recipe
 
-softmax, through_softmax = formula(activations.softmax), formula(activations.through_softmax)
+below_top, normalize = formula(activations.below_top), formula(activations.normalize)
+through_softmax = formula(activations.through_softmax)
 soft_threshold, decayed = formula(penalties.soft_threshold), formula(rules.decayed)
 
 _INT, _FLOAT, _BOOL, _FLOATS = types.int64, types.float64, types.boolean, types.float64[::1]
@@ -94,9 +95,9 @@ def gather(to: Pointer, column_step: int, row_step: int, table: Rows, first: int
 
 
 @part
-def forward(m: Machine, tile: Tile) -> None:
-    """s = Wᵀx and x = θ(s), group by group."""
-    for number in range(COPIED, len(m.groups)):
+def forward(m: Machine, tile: Tile, again: bool) -> None:
+    """s = Wᵀx and x = θ(s), group by group. If the same examples come `again`, their inputs are still in place."""
+    for number in range(COMPUTING if again else COPIED, len(m.groups)):
         group = m.groups[number]
         s, x, (node, example) = at(m.s, group.start), at(m.x, group.start), steps(tile, group)
         if number == COPIED:
@@ -130,8 +131,12 @@ def judge(m: Machine, tile: Tile, wanted: int, share: float) -> float:
         if m.softmax or wanted & LOSS:
             copy(at(s, k), width, at(m.s, start), example, count)
     if m.softmax:
+        # Its three stages go apart, so that the exponentials are taken several at once however short a row is.
         for n in range(count):
-            softmax(row(s, n, width), row(x, n, width))
+            below_top(row(s, n, width), row(x, n, width))
+        exponentiate(x, count * width)
+        for n in range(count):
+            normalize(row(x, n, width))
     if wanted & GRADIENT:
         compare(m.loss, (s, x, y, delta, (count, width), True))
         if m.softmax and not m.fused:
@@ -201,8 +206,9 @@ def sweep(
     for done in range(0, size, m.tile):
         tile = Tile((at(x, 0), x.shape[1], at(rows, done)), min(m.tile, size - done), size >= m.crowd)
         targets = at(y, 0), y.shape[1], at(rows, done)
-        gather(at(m.head, 2 * m.tile * width), 1, width, targets, 0, tile.size)
-        forward(m, tile)
+        if not wanted & AGAIN:
+            gather(at(m.head, 2 * m.tile * width), 1, width, targets, 0, tile.size)
+        forward(m, tile, wanted & AGAIN > 0)
         total += judge(m, tile, wanted, scale / size)
         if wanted & OUTPUTS:
             copy(at(outputs, done * width), 1, at(m.head, m.tile * width), 1, tile.size * width)
@@ -244,6 +250,8 @@ def run(
         # A later tile would see the weights that an earlier one had moved.
         direct = recipe.direct and size <= m.tile
         job, scale = (wanted + DIRECT, -rate) if direct else (wanted, 1.0)
+        if batch > 0 and start == spans[2 * batch - 2] and size == spans[2 * batch - 1] and size <= m.tile:
+            job += AGAIN
         loss = sweep(m, x, y, at(rows, start), size, job, at(outputs, 0), scale)
         if wanted & UPDATE and not direct:
             step(m, recipe, memory, rate, done)

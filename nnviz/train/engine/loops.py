@@ -46,6 +46,12 @@ def _whole_turns(count: int) -> int:
     return (count + _AT_ONCE - 1) // _AT_ONCE * _AT_ONCE
 
 
+@part
+def exponentiate(x: Pointer, count: int) -> None:
+    for i in range(count):
+        x[i] = elementary.exp(x[i])
+
+
 def _activate(activation: Activation) -> Function:
     value = formula(activation.value)
 

@@ -19,8 +19,9 @@ Indices = NDArray[np.int64]
 
 #: Every matrix is padded to a multiple of this many columns, which is how many numbers one instruction multiplies.
 LANES = 4
-#: Examples go through in tiles that stay in the processor's cache, so a tile has fewer of them if they are wide.
-TILE_ROWS, WIDE_TILE_ROWS = 168, 72
+#: Examples go through in tiles that stay in the processor's cache. A tile has fewer of them if they are wide, and
+#: enough for `TILE_VALUES` if the network is small.
+TILE_ROWS, WIDE_TILE_ROWS, TILE_VALUES = 168, 72, 12_288
 #: A batch of this many examples always fills the lanes well.
 CROWD = 32
 #: Edges that fill less of their block than this are cut into small blocks, so that work follows the count of edges.
@@ -84,7 +85,7 @@ def lower(topology: Topology) -> Layout:
             groups["live"][number] = nodes[0].id in topology.live
     groups["width"] = _padded(groups["size"])
     # A graph of very many nodes takes fewer examples at once, to bound the memory.
-    most = WIDE_TILE_ROWS if members[IN_PLACE] else TILE_ROWS
+    most = WIDE_TILE_ROWS if members[IN_PLACE] else max(TILE_ROWS, TILE_VALUES // groups["width"].sum())
     tile = int(np.clip(2**22 // groups["width"].sum(), LANES, most)) // LANES * LANES
     groups["start"], value_count = _end_to_end(tile * groups["width"])
 

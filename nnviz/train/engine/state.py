@@ -12,8 +12,9 @@ from nnviz.train.engine.lowering import Indices, Layout
 
 #: The roles of the places in a block. Padding, missing edges and frozen edges are all fixed.
 FIXED, FREE, PENALIZED = range(3)
-#: What a sweep over some examples should do. These can be added together.
-OUTPUTS, LOSS, GRADIENT, UPDATE, DIRECT = 1, 2, 4, 8, 16
+#: What a sweep over some examples should do. These can be added together. `AGAIN` says that they are the
+#: examples of the sweep before.
+OUTPUTS, LOSS, GRADIENT, UPDATE, DIRECT, AGAIN = 1, 2, 4, 8, 16, 32
 
 
 class Machine(NamedTuple):
