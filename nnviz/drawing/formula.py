@@ -6,7 +6,7 @@ Users' text only ever enters as a `Text`, so it is never parsed.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from math import isnan, nan
@@ -71,6 +71,15 @@ def math(template: str, **parts: Formula | float) -> Formula:
     >>> plain(math("({h} − y)² × {w} + tanh({w})", h=0.25, w=-3.0))
     '(0.25 − y)² × (−3) + tanh(−3)'
     """
+    return _filled(template, parts) if parts else _symbols(template)
+
+
+@lru_cache(maxsize=512)
+def _symbols(template: str) -> Formula:
+    return _filled(template, {})
+
+
+def _filled(template: str, parts: Mapping[str, Formula | float]) -> Formula:
     row: list[Formula] = []
     for name, raised, word, letter, other, bracketed in _tokens(template):
         if name:

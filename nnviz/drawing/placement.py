@@ -57,6 +57,7 @@ def label_spots(layout: Layout, size: Size) -> Mapping[str, Rect]:
 
 
 def _label_layer(layout: Layout, edges: Sequence[str], size: Size, taken: list[Rect]) -> dict[str, Rect]:
+    taken = _within_reach(taken, [point for edge in edges for point in layout.routes[edge]], size)
     options = {}
     for edge in edges:
         rects = (Rect.around(along(layout.routes[edge], t), *size) for t in _ALONG)
@@ -83,14 +84,21 @@ def nearest_free(layout: Layout, edge: str, home: Rect, taken: Sequence[Rect]) -
     """The best free spot for a label that has had to leave its own: further along its edge, or just off it."""
     # Every spot is tried against every obstacle at once, as this is on the path of each step.
     centres = np.array([along(layout.routes[edge], t) for t in _ALONG])[_DETOURS[:, 1].astype(int)] + _DETOURS[:, 2:]
-    (left, top), (right, bottom) = centres.min(axis=0).tolist(), centres.max(axis=0).tolist()
-    reach = Rect(left, top, right - left, bottom - top).grown(home.width / 2, home.height / 2)
-    obstacles, size = np.array(list(filter(reach.overlaps, taken))).reshape(-1, 4), np.array([home.width, home.height])
-    apart = np.abs(centres[:, None] - obstacles[:, :2] - obstacles[:, 2:] / 2) >= (obstacles[:, 2:] + size) / 2
-    places = np.flatnonzero((apart[..., 0] | apart[..., 1]).all(axis=1))[:8]
+    near = _within_reach(taken, [centres.min(axis=0).tolist(), centres.max(axis=0).tolist()], home[2:])
+    obstacles, size = np.array(near).reshape(-1, 4), np.array(home[2:])
+    middles, least = (obstacles[:, :2] + obstacles[:, 2:] / 2).T, (obstacles[:, 2:] + size).T / 2
+    across, down = (np.abs(centres[:, [axis]] - middles[axis]) >= least[axis] for axis in (0, 1))
+    places = np.flatnonzero((across | down).all(axis=1))[:8]
     free = [(_DETOURS[place, 0], Rect.around(centres[place].tolist(), home.width, home.height)) for place in places]
     rivals = layout.routes.keys() - {edge} if len(layout.routes) <= 2 * MOST_LABELS_PER_LAYER else ()
     return min(free, key=lambda spot: spot[0] + _ambiguity(layout, spot[1], rivals))[1] if free else None
+
+
+def _within_reach(taken: Iterable[Rect], centres: Iterable[Point], size: Size) -> list[Rect]:
+    """Those that a label could touch from anywhere among these centres."""
+    xs, ys = zip(*centres, strict=True)
+    reach = Rect(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)).grown(size[0] / 2, size[1] / 2)
+    return list(filter(reach.overlaps, taken))
 
 
 def _ambiguity(layout: Layout, rect: Rect, rivals: Iterable[str]) -> float:

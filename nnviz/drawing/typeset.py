@@ -80,6 +80,7 @@ def typeset(formula: Formula) -> Setting:
             return _combined(*placed)
 
 
+@lru_cache(maxsize=2048)
 def text_width(text: str, face: Face) -> float:
     """A character that the font lacks is drawn from a system font, and is allowed a whole em."""
     advance = _advances()[face]
@@ -114,7 +115,7 @@ def _combined(*parts: tuple[Setting, float, float, float]) -> Setting:
         for left, base, size, text, face, color in part.runs:
             run = Run(x + scale * left, y + scale * base, scale * size, text, face, color)
             if runs and _follows(runs[-1], run):
-                runs[-1] = runs[-1]._replace(text=runs[-1].text + text)
+                runs[-1] = Run(runs[-1].x, run.y, run.size, runs[-1].text + text, face, color)
             else:
                 runs.append(run)
         rules += (Rule(x + scale * rule.x, y + scale * rule.y, scale * rule.length, rule.color) for rule in part.rules)
@@ -124,9 +125,10 @@ def _combined(*parts: tuple[Setting, float, float, float]) -> Setting:
 
 
 def _follows(first: Run, second: Run) -> bool:
-    alike = (first.y, first.size, first.face, first.color) == (second.y, second.size, second.face, second.color)
-    alike &= not (first.text.endswith(" ") and second.text.startswith(" "))
-    return alike and abs(first.x + first.size * text_width(first.text, first.face) - second.x) < 1e-6
+    if first.face is not second.face or (first.y, first.size, first.color) != (second.y, second.size, second.color):
+        return False
+    is_one_gap = first.text.endswith(" ") and second.text.startswith(" ")
+    return not is_one_gap and abs(first.x + first.size * text_width(first.text, first.face) - second.x) < 1e-6
 
 
 @cache
