@@ -4,10 +4,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from nnviz.cli import main
 from nnviz.errors import NnvizError
 from nnviz.lessons import load
 from nnviz.render.startup import application
@@ -79,3 +81,16 @@ def qt():
 @pytest.fixture
 def toy():
     return load("toy").network
+
+
+@pytest.fixture
+def nnviz(capsys):
+    """Runs the command, and gives its status and what it printed."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    return run

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from nnviz import Document, Sample, backprop, finite_difference, from_matrices, layered, save
-from nnviz.cli import main
 from nnviz.files.schema import decode
 from nnviz.formulas import activations
 from nnviz.network import topology
@@ -33,14 +32,12 @@ COMMANDS = [
 
 
 @pytest.mark.parametrize("line", COMMANDS)
-def test_each_command_works(qt, tmp_path, monkeypatch, line):
+def test_each_command_works(qt, nnviz, tmp_path, monkeypatch, line):
     monkeypatch.chdir(tmp_path)
     for name in ("penguins.csv", "iris.csv", "points.csv"):
         Path(name).write_text("a,b,species\n" + "".join(f"{i / 7},{i % 3 / 2},{'xy'[i % 2]}\n" for i in range(60)))
     save(Document(layered([2, 2, 1]), Sample((0, 0), (1,))), "mine.nnviz")
-    with pytest.raises(SystemExit) as stop:
-        main(shlex.split(line, comments=True)[1:])
-    assert stop.value.code == 0
+    assert nnviz(*shlex.split(line, comments=True)[1:]).status == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -92,13 +92,16 @@ def reply(button):
 
 class Driver:
     def __init__(self, source, size, folder):
-        settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
-        self.window = window = Window(Session(source), settings, folder / "state")
+        self.size, self.folder, self.processes = size, folder, []
+        self.launch(source)
+
+    def launch(self, source):
+        settings = QSettings(str(self.folder / "settings.ini"), QSettings.Format.IniFormat)
+        self.window = window = Window(Session(source), settings, self.folder / "state")
         self.session, self.stepper, self.training = window.session, window.stepper, window.training
-        self.processes = []
         window.worker.listeners.append(lambda: self.processes.extend(filter(None, [window.worker.process])))
         self.window.set_theme("light")
-        self.window.setGeometry(0, 0, *size)
+        self.window.setGeometry(0, 0, *self.size)
         self.window.show()
         self.focus()
 

@@ -1,5 +1,6 @@
 import json
 import sys
+from itertools import pairwise
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
@@ -15,6 +16,7 @@ from nnviz.lessons import LESSONS, PARTS
 from nnviz.simulate import evaluate
 from nnviz.workspace.worker import Worker
 from tests.gui.driver import LEFT, PLAIN, count_of, pixels, until
+from tests.lessons.test_digits_pad import SEVEN
 
 
 @pytest.fixture(scope="module")
@@ -213,6 +215,24 @@ def test_a_worker_that_dies_is_reported_and_the_next_run_works(view, worker):
     assert "stopped unexpectedly" in words(view)
     view.show_experiment("gates", {})
     assert "No one line will do" in words(view)
+
+
+def test_the_pad_reads_while_the_network_is_still_learning(view):
+    def shown():
+        return " ".join(view.canvas.drawing.texts())
+
+    view.show_experiment("mnist", {})
+    view.go_to(1)
+    until(lambda: "answer is 3" in shown() and "After 0 updates" not in shown())
+    controls, progress = view.controls, view.explorer.progress
+    for stroke in pairwise(view.canvas.axes.points(*SEVEN.T)):
+        drag(view.canvas, *stroke)
+    assert "answer is 7" in shown()
+    assert view.explorer.running
+    assert view.controls == controls
+    assert view.explorer.progress >= progress > 0
+    click(button(view, "Clear"))
+    assert "Write a digit" in shown()
 
 
 def test_the_gallery_shows_every_lesson_and_a_click_chooses_one(gallery, host):

@@ -17,12 +17,13 @@ class Walker:
         from PySide6.QtCore import QTimer
 
         self.user, self.gui, self.folder, self.random = user, gui, folder, random.Random(seed)
-        self.timer = QTimer(user.window, interval=2)
+        self.timer = QTimer(interval=2)
         self.timer.timeout.connect(self.answer_any_dialog)
         self.timer.start()
 
     def step(self):
         moves = {self.act: 52, self.point: 20, self.press: 10, self.type: 9, self.choose: 8, self.open: 1}
+        moves[self.close] = 0.3
         (move,) = self.random.choices(list(moves), list(moves.values()))
         move()
         self.gui.wait(0)
@@ -67,6 +68,11 @@ class Walker:
 
     def open(self):
         self.user.window.perform(lambda: self.user.window.files.open(self.random.choice(LESSONS)))
+
+    def close(self):
+        if self.user.window.close():
+            self.user.close()
+            self.user.launch(self.random.choice(LESSONS))
 
     def any_of(self, *kinds):
         found = [w for kind in kinds for w in self.user.window.findChildren(kind) if w.isVisible() and w.isEnabled()]

@@ -8,7 +8,6 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from nnviz.cli import main
 from nnviz.errors import NnvizError
 from nnviz.lessons import load
 from tests.interchange.models import model, op, outputs, run, weights
@@ -251,13 +250,12 @@ def test_a_large_model_with_a_fixed_batch_agrees_with_onnxruntime(shared_data):
     assert outputs(network, x[-1]) == pytest.approx(run(path.read_bytes(), x)[-1:], abs=1e-5)
 
 
-def test_a_model_is_a_source_for_commands(tmp_path, capsys):
+def test_a_model_is_a_source_for_commands(nnviz, tmp_path):
     proto = model(TWO_LAYERS, DENSE)
     onnx.save(proto, tmp_path / "MODEL.ONNX")
-    with pytest.raises(SystemExit):
-        main(["trace", str(tmp_path / "MODEL.ONNX"), "--x", "1,2,3,4", "--json"])
+    result = nnviz("trace", tmp_path / "MODEL.ONNX", "--x", "1,2,3,4", "--json")
     [expected] = run(proto.SerializeToString(), np.array([[1, 2, 3, 4]], "f"))
-    assert json.loads(capsys.readouterr().out)["outputs"] == pytest.approx(expected, abs=1e-5)
+    assert json.loads(result.out)["outputs"] == pytest.approx(expected, abs=1e-5)
 
 
 def test_onnx_is_imported_only_on_use():

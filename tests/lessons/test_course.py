@@ -14,9 +14,10 @@ from nnviz.drawing.exhibits import draw_exhibit
 from nnviz.drawing.formula import plain
 from nnviz.drawing.geometry import Rect
 from nnviz.drawing.markup import lines
-from nnviz.drawing.shapes import Group, Label
+from nnviz.drawing.shapes import Label
 from nnviz.drawing.theme import DARK, LIGHT
 from nnviz.errors import NnvizError
+from nnviz.export.placing import placed
 from nnviz.gui.gallery import thumbnail_path
 from nnviz.lessons import LESSONS, experiment_names, lesson, lesson_titles, load_experiment
 from nnviz.train import start
@@ -30,14 +31,11 @@ CONCEPTS = (
 SIZE = (1280, 600)
 
 
-def labels(shapes, x=0, y=0, scale=1):
+def labels(shapes):
     """Each label's words, place and size on the page."""
-    for shape in shapes:
-        if isinstance(shape, Group):
-            dx, dy = shape.offset
-            yield from labels(shape.shapes, x + scale * dx, y + scale * dy, scale * shape.scale)
-        elif isinstance(shape, Label) and (words := plain(shape.formula)):
-            yield words, Rect(*(scale * length for length in shape.rect)).moved(x, y), scale * shape.size
+    for shape in placed(shapes):
+        if isinstance(shape, Label) and (words := plain(shape.formula)):
+            yield words, shape.rect, shape.size
 
 
 @cache

@@ -13,9 +13,6 @@ from nnviz.files.schema import write_document
 from nnviz.lessons import lesson
 from nnviz.workspace.cores import Cores
 from nnviz.workspace.running import run_lesson
-from tests.cli import conftest
-
-nnviz = conftest.nnviz
 
 
 def test_json_holds_the_data_and_the_rows(nnviz):

@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 
-from nnviz.cli import main
 from nnviz.errors import NnvizError
 from nnviz.network import layered
 from nnviz.train import fit, hessians
@@ -52,10 +51,9 @@ def test_work_that_cannot_finish_is_refused_with_its_limit():
 
 
 @pytest.mark.parametrize("name", ["differences", "outer-products", "inverse"])
-def test_the_command_gives_a_linear_models_hessian(tmp_path, capsys, name):
+def test_the_command_gives_a_linear_models_hessian(nnviz, tmp_path, name):
     (table := tmp_path / "line.csv").write_text("x,y\n1,0.5\n2,1.7\n4,2.1\n")
-    with pytest.raises(SystemExit):
-        main(["train", str(table), "--hidden=0", "--scale=none", "--iterations=1", "--json", f"--hessian={name}"])
+    result = nnviz("train", table, "--hidden=0", "--scale=none", "--iterations=1", "--json", f"--hessian={name}")
     hessian = 2 / 3 * np.array([[3, 7], [7, 21]])
     expected = np.linalg.inv(hessian + 1e-4 * np.eye(2)) if name == "inverse" else hessian
-    np.testing.assert_allclose(json.loads(capsys.readouterr().out)["hessian"], expected, rtol=1e-6)
+    np.testing.assert_allclose(json.loads(result.out)["hessian"], expected, rtol=1e-6)
