@@ -16,6 +16,8 @@ from numba.core import caching, codegen, compiler, cpu, registry
 from numba.core.typing import templates
 from platformdirs import user_cache_path
 
+from nnviz.train.engine.processor import LANES
+
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 
@@ -126,4 +128,4 @@ def _cache_folder() -> Path:
     engine = Path(__file__).parent
     sources = [*engine.glob("*.py"), engine.parent / "rules.py", *(engine.parents[1] / "formulas").glob("*.py")]
     digest = sha256(b"".join(source.read_bytes() for source in sorted(sources)))
-    return user_cache_path("nnviz") / "engine" / digest.hexdigest()[:16]
+    return user_cache_path("nnviz") / "engine" / f"{digest.hexdigest()[:16]}-{LANES}"

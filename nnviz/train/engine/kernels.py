@@ -15,8 +15,9 @@ from nnviz.network import Floats
 from nnviz.train import rules
 from nnviz.train.engine.compiling import kernel, part
 from nnviz.train.engine.loops import activate, compare, exponentiate, formula, penalize, scale_by_slope, update
-from nnviz.train.engine.lowering import BLOCK, COMPUTING, COPIED, GROUP, IN_PLACE, LANES, PLACE, Indices
+from nnviz.train.engine.lowering import BLOCK, COMPUTING, COPIED, GROUP, IN_PLACE, PLACE, Indices
 from nnviz.train.engine.pointers import Pointer, at, row
+from nnviz.train.engine.processor import LANES
 from nnviz.train.engine.product import Matrix, Rows, dot, mix
 from nnviz.train.engine.state import AGAIN, DIRECT, GRADIENT, LOSS, OUTPUTS, PENALIZED, UPDATE, Machine, Memory, Recipe
 

@@ -10,13 +10,13 @@ from nnviz.formulas.losses import LOSSES, Loss
 from nnviz.formulas.penalties import PENALTIES, Penalty
 from nnviz.train.engine import elementary
 from nnviz.train.engine.compiling import Function, part
-from nnviz.train.engine.lowering import LANES
 from nnviz.train.engine.pointers import Pointer, row
+from nnviz.train.engine.processor import LANES
 from nnviz.train.engine.state import FIXED, PENALIZED
 from nnviz.train.rules import RULES, Rule
 
 #: Each step of a tanh waits for the one before, so the loops take this many at once to keep the processor busy.
-_AT_ONCE = LANES * LANES
+_AT_ONCE = 4 * LANES
 
 
 @cache

@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 
 from nnviz.formulas.activations import ACTIVATIONS, SOFTMAX
 from nnviz.network import Node, Topology
+from nnviz.train.engine.processor import LANES
 
 Indices = NDArray[np.int64]
 
-#: Every matrix is padded to a multiple of this many columns, which is how many numbers one instruction multiplies.
-LANES = 4
 #: Examples go through in tiles that stay in the processor's cache. A tile has fewer of them if they are wide, and
 #: enough for `TILE_VALUES` if the network is small.
 TILE_ROWS, WIDE_TILE_ROWS, TILE_VALUES = 168, 72, 12_288

@@ -12,10 +12,7 @@ from numba import types
 from numba.core import cgutils
 
 from nnviz.train.engine.compiling import intrinsic
-from nnviz.train.engine.lowering import LANES
-
-#: The largest patch has 12 sums, which leaves 4 of the 16 registers for their factors.
-TALLEST, WIDEST = 4, 3
+from nnviz.train.engine.processor import LANES, TALLEST, WIDEST
 
 #: Something that the finished code will compute.
 Value = Any

@@ -5,9 +5,9 @@ of the product for each way, and nothing ever has to be transposed.
 """
 
 from nnviz.train.engine.compiling import part, subroutine
-from nnviz.train.engine.lowering import LANES
-from nnviz.train.engine.patches import TALLEST, WIDEST, patches
+from nnviz.train.engine.patches import patches
 from nnviz.train.engine.pointers import Pointer, at
+from nnviz.train.engine.processor import LANES, TALLEST, WIDEST
 
 #: Where a matrix starts, the step from row to row, and the step from column to column. Swapping them transposes it.
 Matrix = tuple[Pointer, int, int]
