@@ -113,8 +113,9 @@ class Gallery(QScrollArea):
         width = max(room // columns - px(_GAP), px(_LEAST_WIDTH) // 2)
         self._grid.setContentsMargins(px(_MARGIN), px(4), 0, px(_MARGIN))
         self._grid.setSpacing(px(_GAP))
-        while self._grid.takeAt(0):
-            pass
+        # PySide never frees what `takeAt` returns.
+        for widget in (*self._headings.values(), *self.cards.values()):
+            self._grid.removeWidget(widget)
         self._rows = []
         for number, (part, names) in enumerate(PARTS.items()):
             self._headings[part].setStyleSheet(f"font-size: {px(20)}px; font-weight: 600; padding-top: {px(10)}px;")
