@@ -24,17 +24,19 @@ class Case(NamedTuple):
     updates: int
 
 
-#: Two of each kind: a small full batch, single examples, deep, wide inputs in a full batch, and in mini-batches.
+#: Some of each kind: a small full batch, single examples, deep, wide inputs in a full batch, and in mini-batches.
 CASES = [
     Case((2, 10, 1), 500, 500, 100_000),
     Case((3, 16, 1), 300, 300, 100_000),
     Case((2, 5, 1), 1, 500, 4_000_000),
     Case((4, 8, 1), 1, 500, 4_000_000),
+    Case((2, 3, 1), 1, 500, 4_000_000),
     Case((2, 8, 8, 8, 1), 10, 500, 600_000),
     Case((2, 12, 12, 1), 32, 512, 300_000),
     Case((256, 6, 2, 1), 1500, 1500, 6000),
     Case((256, 12, 2, 1), 1000, 1000, 6000),
     Case((784, 30, 10), 10, 20_000, 60_000),
+    Case((784, 30, 10), 1, 20_000, 200_000),
     Case((784, 100, 10), 10, 20_000, 30_000),
     Case((512, 512, 512, 10), 128, 1280, 300),
 ]
