@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from math import ceil, floor, log10
+from math import ceil, floor, inf, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ from nnviz.network import Floats
 
 TEXT = 15
 _KEY_PITCH, _TITLE_SHARE, _BEAD = 19, 0.9, 3.1
+#: No axis reaches further, so that its own arithmetic cannot overflow when a run diverges.
+_FARTHEST = 1e300
 #: Series differ in their dashes as well as in colour.
 DASHES: tuple[tuple[float, ...], ...] = (
     (),
@@ -37,6 +39,19 @@ def series_color(theme: Theme, number: int) -> str:
     return colors[number % len(colors)]
 
 
+def placed(values: ArrayLike, log: bool) -> Floats:
+    """Values as an axis spaces them out: themselves, or their logarithms."""
+    within: Floats = np.clip(values, 1 / _FARTHEST if log else -_FARTHEST, _FARTHEST)
+    return np.log10(within) if log else within
+
+
+def unplaced(place: float, log: bool) -> float:
+    """The inverse of `placed`."""
+    least, most = placed([-inf, inf], log).tolist()
+    within: float = min(max(place, least), most)
+    return 10.0**within if log else within
+
+
 @dataclass(frozen=True)
 class Axis:
     low: float
@@ -48,16 +63,16 @@ class Axis:
     def around(values: ArrayLike, title: str = "", log: bool = False, margin: float = 0.04) -> "Axis":
         """An axis that holds these values, or on a logarithmic one those above 0."""
         shown = np.asarray(values, dtype=float).ravel()
-        shown = np.log10(shown[shown > 0]) if log else shown
+        shown = placed(shown[shown > 0 if log else ~np.isnan(shown)], log)
         low, high = (float(shown.min()), float(shown.max())) if len(shown) else (0.0, 1.0)
-        pad = margin * (high - low) if high - low > 1e-9 * abs(high) else max(abs(high), 1) / 2
-        low, high = low - pad, high + pad
-        return Axis(10 ** max(low, -307), 10 ** min(high, 308), title, True) if log else Axis(low, high, title)
+        is_flat = high - low <= 1e-9 * max(abs(high), 1 if log else 1 / _FARTHEST)
+        pad = max(abs(high), 1) / 2 if is_flat else margin * (high - low)
+        return Axis(unplaced(low - pad, log), unplaced(high + pad, log), title, log)
 
     def share(self, values: ArrayLike) -> Floats:
         """How far along the axis each value lies, from 0 to 1."""
-        scale = (lambda v: np.log10(np.maximum(v, 1e-308))) if self.log else np.asarray
-        shares: Floats = (scale(values) - scale(self.low)) / (scale(self.high) - scale(self.low))
+        low, high = placed([self.low, self.high], self.log)
+        shares: Floats = (placed(values, self.log) - low) / (high - low)
         return shares
 
     def ticks(self, most: int) -> list[tuple[float, Formula]]:

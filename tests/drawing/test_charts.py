@@ -1,15 +1,18 @@
-from itertools import combinations
+import math
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 
-from nnviz.drawing.charts import draw_chart
+from nnviz.drawing.charts import draw_chart, ranges
 from nnviz.drawing.shapes import Box, Drawing, Line, flattened
 from nnviz.drawing.theme import THEMES
 from nnviz.drawing.training.curves import Plotting, curves_chart
 from nnviz.drawing.training.fit import Fit
+from nnviz.lessons.exhibits import Chart, Series
 from nnviz.train import Curves
 from nnviz.train.observer import Portrait
+from tests.extremes import EXTREMES
 
 
 def curves(losses):
@@ -28,6 +31,21 @@ def test_a_log_scale_curve_stays_inside_its_axes():
     frame, (line,) = drawn([curves([1, 1e30, 0.5, 0, 1e-300, 1e-9, 2])])
     assert all(frame.grown(0.01).contains(point) for point in line.points)
     assert np.ptp([y for _, y in line.points]) > 0.9 * frame.height
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("log", [False, True])
+def test_any_values_get_an_axis_with_ticks_and_a_curve_inside_it(log):
+    for ys in product(EXTREMES, repeat=2):
+        chart = Chart([Series("", [0, 1], ys)], log_y=log)
+        _, y = ranges(chart)
+        assert type(y.low) is type(y.high) is float
+        assert 0 < y.high - y.low < math.inf
+        assert y.ticks(5)
+        lines = [
+            shape for shape in flattened(draw_chart(chart, (800, 500), THEMES["light"]).shapes) if type(shape) is Line
+        ]
+        assert all(0 <= across <= 800 and 0 <= down <= 500 for line in lines for across, down in line.points)
 
 
 @pytest.mark.parametrize("theme", THEMES)

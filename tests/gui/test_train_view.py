@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from nnviz import Document, Sample, backprop, layered, load, save
 from nnviz.data import Digits, Generated
 from nnviz.drawing.theme import LIGHT
 from nnviz.files.document import trained_document
+from nnviz.lessons.exhibits import Chart, Series
 from nnviz.numerals import numeral
 from nnviz.train import Mark, fit
+from tests.extremes import EXTREMES
 
 
 @pytest.fixture
@@ -256,6 +259,17 @@ def test_a_lessons_training_scene_uses_the_published_digits_where_they_are(start
     user.press("Ctrl+PgDown", "Ctrl+PgDown")
     gui.until(lambda: user.view.status.text().startswith("usps, "))
     assert not user.session.modified
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_the_live_plot_draws_any_values(user, gui, log):
+    plot = user.view.curves.plot
+    for ys in product(EXTREMES, repeat=2):
+        plot.show_chart(Chart([Series("", [0, 1], ys)], log_y=log), None)
+        plot.viewport().repaint()
+        assert np.isfinite(plot.viewRange()).all()
+    plot.show_chart(Chart([Series("", [0, 1], [5e-14, 1e305])], log_y=log), None)
+    assert gui.count_of(LIGHT.positive, plot) > 50
 
 
 def test_a_saved_mark_on_the_curves_is_plain_text(start, gui, tmp_path):

@@ -1,15 +1,14 @@
 """The live curves."""
 
 from math import log10
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal  # isort: skip  # pyqtgraph takes up whichever Qt binding is already imported.
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from PySide6.QtGui import QMouseEvent, QPen
 
-from nnviz.drawing.charts import DASHES, Axis, ranges, series_color
+from nnviz.drawing.charts import DASHES, Axis, placed, ranges, series_color, unplaced
 from nnviz.drawing.formula import Face, plain
 from nnviz.gui.look import Look
 from nnviz.lessons.exhibits import Chart
@@ -24,7 +23,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        axis = Axis(10 ** max(low, -307), 10 ** min(high, 308), log=True) if self.is_log else Axis(low, high)
+        axis = Axis(unplaced(low, self.is_log), unplaced(high, self.is_log), log=self.is_log)
         ticks = (
             axis.ticks(max(3, int(size / (45 if self.orientation == "left" else 95)))) if axis.low < axis.high else []
         )
@@ -81,23 +80,23 @@ class CurvePlot(pg.PlotWidget):  # type: ignore[misc]
             xs, ys = chart.shown(series)
             kept = _thinned(x.share(xs) * self.width())
             curve.setData(
-                _placed(xs[kept], x.log),
-                _placed(ys[kept], y.log),
+                placed(xs[kept], x.log),
+                placed(ys[kept], y.log),
                 pen=self._pen(series_color(theme, series.style), 2.2, DASHES[series.style % len(DASHES)]),
             )
         for line, (value, words) in zip(self._marks, chart.marks, strict=False):
             line.setPen(self._pen(theme.muted, 1, (4, 4)))
-            line.setValue(_placed(max(value, x.low), x.log))
+            line.setValue(placed(max(value, x.low), x.log))
             line.label.setFormat(words.replace("{", "{{").replace("}", "}}"))
             line.label.setColor(theme.ink)
             line.label.setFont(font(Face.SANS, self._look.px(15)))
         self._cursor.setVisible(cursor is not None)
-        self._cursor.setValue(_placed(max(cursor or 0, x.low), x.log))
-        self.setRange(xRange=_placed([x.low, x.high], x.log), yRange=_placed([y.low, y.high], y.log), padding=0)
+        self._cursor.setValue(placed(max(cursor or 0, x.low), x.log))
+        self.setRange(xRange=placed([x.low, x.high], x.log), yRange=placed([y.low, y.high], y.log), padding=0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         x = self.getViewBox().mapSceneToView(self.mapToScene(event.position().toPoint())).x()
-        self.scrubbed.emit(10 ** min(x, 308) if self.chart.log_x else x)
+        self.scrubbed.emit(unplaced(x, self.chart.log_x))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
@@ -120,10 +119,6 @@ class CurvePlot(pg.PlotWidget):  # type: ignore[misc]
             axis.setStyle(tickFont=font(Face.SANS, px(15)), tickLength=4, hideOverlappingLabels=False)
         self.getAxis("left").setWidth(px(58))
         self.getAxis("bottom").setHeight(px(26))
-
-
-def _placed(values: ArrayLike, log: bool) -> Any:
-    return np.log10(values) if log else np.asarray(values)[()]
 
 
 def _thinned(pixels: Floats) -> NDArray[np.bool_]:
