@@ -16,9 +16,13 @@ def numeral(value: float, digits: int = 3) -> str:
 
     >>> [numeral(v) for v in (0.7, -1.48041, 0.0304, 0.000012345, 250.0, -0.0)]
     ['0.7', '−1.480', '0.0304', '1.23×10⁻⁵', '250', '0']
+    >>> [numeral(v) for v in (1e308 * 10, -1e308 * 10, float("nan"))]
+    ['∞', '−∞', 'NaN']
     """
     if value == 0:
         return "0"
+    if not isfinite(value):
+        return "∞" if value > 0 else "−∞" if value < 0 else "NaN"
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
     exponent = int(power)
     if -4 <= exponent < 5:

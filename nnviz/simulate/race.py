@@ -3,7 +3,9 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
+from math import isfinite
 
+from nnviz.errors import NnvizError
 from nnviz.simulate.backward import backward_pass
 from nnviz.simulate.forward import forward_pass
 from nnviz.simulate.steps import Message, Phase
@@ -30,6 +32,7 @@ class Race:
         self.length = len(self.edges) ** 2
         self.spans = [Span(Phase.FORWARD, 0, self.length)]
         self.backward_trace = backward_pass(evaluated)
+        _require_finite_tangents(evaluated)
         self._backward = _Pass(self.backward_trace, len(evaluated.steps))
         self._forward = lru_cache(maxsize=2)(self._forward_pass)
 
@@ -59,6 +62,19 @@ class Race:
 
     def _forward_pass(self, number: int) -> "_Pass":
         return _Pass(forward_pass(self.evaluated, self.edges[number]), len(self.evaluated.steps))
+
+
+def _require_finite_tangents(evaluated: Trace) -> None:
+    """A pass must not overflow halfway through the race, so one sweep bounds the tangents of all of them."""
+    topology, weight, value = evaluated.network.topology, evaluated.network.weight, evaluated.values
+    bound = dict.fromkeys(topology.nodes, 0.0)
+    for node in topology.neurons:
+        edges = topology.incoming[node.id]
+        received = sum(abs(weight[edge.id]) * bound[edge.source] + abs(value[edge.source]) for edge in edges)
+        slope = evaluated.deltas[node.id] if node.kind == "output" and edges else evaluated.slopes[node.id]
+        bound[node.id] = received * abs(slope)
+        if not isfinite(bound[node.id]):
+            raise NnvizError(f"forward mode's numbers can grow too large to hold at node {node.id!r}")
 
 
 class _Pass:

@@ -12,7 +12,7 @@ from nnviz.errors import NnvizError, unknown
 from nnviz.export.options import DEFAULTS, Options
 from nnviz.export.reel import MOST_SLIDES, Reel, Slide
 from nnviz.files.document import Document
-from nnviz.network import dense_layers
+from nnviz.network import NoDerivativeError, dense_layers
 from nnviz.simulate.paths import paths
 from nnviz.simulate.race import Race
 from nnviz.simulate.timeline import Moment, Timeline, Unit
@@ -89,7 +89,9 @@ class _Director:
         evaluated, wrt = self._run.evaluated, self._document.stepping.wrt
         if wrt is None:
             raise NnvizError("a figure of paths needs a weight to follow; name its edge with --wrt")
-        evaluated.network.topology.require_derivatives([wrt])
+        # A `sign` node matters only if it is on this weight's paths, which `paths` checks.
+        if (obstacle := self._run.obstacle) and not isinstance(obstacle, NoDerivativeError):
+            raise obstacle
         found, moment = paths(evaluated, wrt), Moment(evaluated, len(evaluated.steps), len(evaluated.steps))
 
         def draw(lit: int, progress: float) -> Drawing:
