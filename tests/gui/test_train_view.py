@@ -142,6 +142,7 @@ def test_a_run_that_blows_up_says_why_and_shows_no_nan(user):
     user.type(user.controls["rate η"], "1e6")
     user.run()
     assert "diverged" in user.banner
+    assert user.view.status.sizeHint().width() <= user.view.status.width(), "the status line is not cut off"
     assert np.isfinite(user.network.weights).all()
     assert not any("nan" in text or "?" in text for text in user.view.runs.figure.drawing.texts())
 

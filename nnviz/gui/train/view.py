@@ -261,7 +261,9 @@ class TrainView(View):
         if snapshot.stage:
             return f"{data} · greedy training: {snapshot.stage}"
         if snapshot.ending:
-            return f"{data} · stopped, as {snapshot.ending.reason}"
+            # Why it diverged is too long for this line, and the banner says it.
+            reason = "it diverged" if snapshot.ending.stopped == "diverged" else snapshot.ending.reason
+            return f"{data} · stopped, as {reason}"
         return f"{data} · update {snapshot.iteration:,} of {snapshot.settings.iterations:,}"
 
     def _report(self) -> None:
